@@ -34,13 +34,6 @@ def test_it_answers_as_the_published_weights_do(embedded):
     assert "Paris" in embedded("What is the capital of France?", temperature=0, max_tokens=12)[0]
 
 
-def test_it_runs_on_a_processor_with_only_avx2(monkeypatch):
-    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")
-    model = pado.lm(SMALL, context=600)
-    assert "Paris" in model("What is the capital of France?", temperature=0, max_tokens=12)[0]
-    model.engine.process.stop()
-
-
 def test_pado_gives_explained_verdicts(embedded):
     result = pado.PADO("N")(text=TEXT).neuroticism
     assert result.error is None

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from pado.models.embedded.network import BLOCK, Network
 from pado.models.embedded.reply import Reply
+from pado.models.embedded.rotation import fastest_graph
 from pado.models.embedded.scheduler import Job, Scheduler
 
 _SPARE_TOKENS = 4096  # Cache beyond one full context, for replies that branch from a long text.
@@ -35,7 +36,7 @@ class Server(ThreadingHTTPServer):
         self._template = ImmutableSandboxedEnvironment().from_string(template)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._vocabulary = LLTokenizer(self._tokenizer.to_str(), config["vocab_size"], config["eos_token_id"])
-        self._scheduler = Scheduler(Network(folder, (self._context + _SPARE_TOKENS) // BLOCK))
+        self._scheduler = Scheduler(Network(fastest_graph(folder), (self._context + _SPARE_TOKENS) // BLOCK))
         threading.Thread(target=self._compute, daemon=True).start()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
