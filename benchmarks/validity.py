@@ -1,12 +1,12 @@
 """Run programs on the test people of a public corpus, and write their predictions to results/. It resumes.
 
-Usage: python benchmarks/validity.py essays|interviews|posts FILE PART... [--run DIR]
+Usage: python benchmarks/validity.py essays|interviews|posts FILE PART... [--skip N] [--limit N] [--run DIR]
 
-  ridge     tfidf, embedding and the two together, on all test people
-  probe     probe and the default stack, on all test people
+  ridge     tfidf, embedding and the two together
+  probe     probe and the default stack
   finetune  bert and roberta, for one epoch
-  pado      pado and pado-judge, on the first --limit test people
-  prompted  the other prompted programs, on the first --limit test people
+  pado      pado and pado-judge, beside probe in a table of their own
+  prompted  the other prompted programs, likewise
 
 Supervised programs learn from everyone who is not a test person. The stack's weights come from the people behind the
 shipped norms, whose evidence norms.py has stored.
@@ -28,7 +28,7 @@ from pado.optimize.training import train_stack
 MORE_TEST_PEOPLE = {"essays": 253, "interviews": 0, "posts": 60}
 RESERVED = 247
 RIDGES = ("tfidf", "embedding", "tfidf+embedding")
-PROMPTED = ("zero-shot", "one-shot", "cot", "rating", "rating-cot", "bfi10")
+SLOW = {"pado": ("pado", "pado-judge"), "prompted": ("zero-shot", "one-shot", "cot", "rating", "rating-cot", "bfi10")}
 ENCODERS = {"bert": "google-bert/bert-base-uncased", "roberta": "FacebookAI/roberta-base"}
 
 
@@ -50,14 +50,13 @@ def fitted(stack: pado.Stack, name: str, corpus: Corpus, train: list[Person]) ->
     return stack
 
 
-def keep(tables: dict[str, pd.DataFrame], file: str, people: list[Person]) -> None:
+def keep(tables: dict[str, pd.DataFrame], file: str) -> None:
     """Add the programs' ids and numbers to a file, with no text and no label."""
     table = pd.concat([own.assign(program=program) for program, own in tables.items()])
-    table = table[table["id"].isin([person.id for person in people])]
     table = table.filter(regex=r"^(program|id|words|status)$|(?<!judge)_level$|_p_high$|_score").round(4)
     if (RESULTS / file).exists():
         earlier = pd.read_csv(RESULTS / file, dtype={"id": str})
-        table = pd.concat([earlier[~earlier["program"].isin(list(tables))], table])
+        table = pd.concat([earlier, table]).drop_duplicates(["program", "id"], keep="last")
     write_table(table[["program", *table.columns.drop("program")]], RESULTS / file)
 
 
@@ -66,43 +65,39 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=GROUPS)
     parser.add_argument("file", type=Path, help="your copy of the corpus")
-    parser.add_argument("parts", nargs="+", choices=["ridge", "probe", "finetune", "pado", "prompted"])
-    parser.add_argument("--limit", type=int, default=60)
+    parser.add_argument("parts", nargs="+", choices=["ridge", "probe", "finetune", *SLOW])
+    parser.add_argument("--skip", type=int, default=0, help="leave out so many test people at the start")
+    parser.add_argument("--limit", type=int, help="stop after this test person")
     parser.add_argument("--run", type=Path)
     arguments = parser.parse_args()
     name, corpus = arguments.name, read_corpus(arguments.file, with_labels=True)
     train, test = divide(name, corpus)
+    people = test[arguments.skip : arguments.limit]
     dspy.configure(lm=pado.lm())
 
     def assess(programs: dict[str, object], people: list[Person]) -> dict[str, pd.DataFrame]:
         own = replace(corpus, people=people)
         return {key: pado.assess(own, {key: program}, run=arguments.run) for key, program in programs.items()}
 
-    programs = {}
-    if "ridge" in arguments.parts:
-        programs |= {key: fitted(pado.Stack(key.split("+")), name, corpus, train) for key in RIDGES}
-    if "probe" in arguments.parts:
-        programs |= {"probe": "probe", "stack": fitted(pado.Stack(), name, corpus, train)}
-    if tables := assess(programs, test):
-        keep(tables, f"{name}-{len(test)}.csv", test)
+    def publish(programs: dict[str, object]) -> None:
+        tables = assess(programs, people)
         if name == "essays":
-            keep(tables, f"essays-{RESERVED}.csv", test[:RESERVED])
-    if "finetune" in arguments.parts:
-        import torch
+            reserved = [person.id for person in test[:RESERVED]]
+            keep({key: table[table["id"].isin(reserved)] for key, table in tables.items()}, f"essays-{RESERVED}.csv")
+        if name != "essays" or arguments.limit != RESERVED:
+            keep(tables, f"{name}-{len(test)}.csv")
 
-        torch.backends.mkldnn.matmul.fp32_precision = "bf16"
+    if "ridge" in arguments.parts:
+        publish({key: fitted(pado.Stack(key.split("+")), name, corpus, train) for key in RIDGES})
+    if "probe" in arguments.parts:
+        publish({"probe": "probe", "stack": fitted(pado.Stack(), name, corpus, train)})
+    if "finetune" in arguments.parts:
         for key, model in ENCODERS.items():
-            stack = fitted(pado.Stack([FineTuned(model, epochs=1, window=128)]), name, corpus, train)
-            keep(assess({key: stack}, test[:RESERVED]), f"{name}-{len(test[:RESERVED])}.csv", test)
-    few = test[: arguments.limit]
-    for part, programs in (("pado", ("pado", "pado-judge")), ("prompted", PROMPTED)):
-        if part in arguments.parts:
-            tables = assess({key: key for key in ("probe", *programs)}, few)
-            keep(tables, f"{name}-{len(few)}.csv", few)
-            if part == "pado":
-                rulings = tables["pado-judge"].filter(like="judge_reasoning").stack().dropna()
-                first = rulings.str.startswith("Analysis A").sum()
-                print(f"The judge named the first analysis in {first} of {len(rulings)} rulings.")
+            publish({key: fitted(pado.Stack([FineTuned(model, epochs=1, window=128)]), name, corpus, train)})
+    if slow := [part for part in arguments.parts if part in SLOW]:
+        for person in people:  # One by one, so that all programs share one reading of the text.
+            for part in slow:
+                keep(assess({key: key for key in ("probe", *SLOW[part])}, [person]), f"{name}-{part}.csv")
 
 
 if __name__ == "__main__":
