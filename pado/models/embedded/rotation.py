@@ -3,10 +3,11 @@
 OpenVINO's one fast kernel there is the 1x1 convolution, which allows one scale for a whole row. A few huge values would
 then leave no precision for the rest. Three steps prevent that, and none changes the exact product:
 
-- Each input's usual value is subtracted, and its share of the product added back as a constant. Without this, rounding
-  the weights moves everyone's evidence by up to 0.4 standard deviations, and the norms no longer hold.
+- Each input's usual value is subtracted, and its share of the product added back as a constant.
 - Each input is rescaled against its column of weights (Xiao et al. 2023, SmoothQuant).
 - Rows and weights are turned by the same rotation, which spreads large values evenly (Ashkboos et al. 2024, QuaRot).
+
+With the rotation alone, everyone's evidence moves by up to 0.4 standard deviations, and the norms no longer hold.
 """
 
 import functools
