@@ -7,8 +7,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-from norms import RESULTS, development
+from norms import development, stored_evidence
 
 import pado
 from pado.datasets import read_corpus
@@ -23,8 +22,7 @@ def main() -> None:
     arguments = parser.parse_args()
     corpus = read_corpus(arguments.file, with_labels=True)
     table = pado.assess(replace(corpus, people=development(corpus, arguments.people)), "probe", run=arguments.run)
-    stored = pd.read_csv(RESULTS / "development-interviews.csv", dtype={"id": str}).query("program == 'probe-raw'")
-    now, then = (own.set_index("id").filter(like="_evidence") for own in (table, stored))
+    now, then = (own.filter(like="_evidence") for own in (table.set_index("id"), stored_evidence("interviews")))
     gaps = (now - then).dropna() / then.std()
     print(gaps.agg(["count", "mean", "sem", "std"]).T.round(2))
 

@@ -36,6 +36,12 @@ def development(corpus: Corpus, count: int) -> list[Person]:
     return sorted(people, key=lambda person: hashlib.sha256(person.id.encode()).hexdigest())[:count]
 
 
+def stored_evidence(name: str) -> pd.DataFrame:
+    """Return the probe's evidence for the people behind a group's norms, by id."""
+    table = pd.read_csv(RESULTS / f"development-{name}.csv", dtype={"id": str})
+    return table.query("program == 'probe-raw'").set_index("id")
+
+
 def part(sample: Sample, chosen: np.ndarray) -> Sample:
     """Return some of a sample's people."""
     return replace(
