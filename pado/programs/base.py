@@ -19,7 +19,7 @@ from pado.signatures.predictor import Predictor
 from pado.traits import Trait, TraitResult, select_traits
 
 SHORT_WORDS = 50
-UNCALIBRATED = "uncalibrated: levels are the model's raw leanings; `pado fit` makes norms"
+UNCALIBRATED = "uncalibrated: these are the model's raw leanings; `pado fit` makes norms"
 
 _TASK_TOKENS = 1200  # Room beside the text for the task and the reply.
 _CHARACTERS_PER_TOKEN = 3.6  # Cautious for English. A part that still overflows is halved.
@@ -71,7 +71,7 @@ class Program(dspy.Module):
             if lost := [trait for trait in norms.traits if trait not in self.traits and reading.results[trait].error]:
                 for trait, result in reading.results.items():
                     reading.results[trait] = replace(result, error=result.error or f"normed without {lost[0]}")
-        elif any(result.level for result in reading.results.values()):
+        elif any(result.level or result.score for result in reading.results.values()):
             reading.notes.append(UNCALIBRATED)
         return reading
 

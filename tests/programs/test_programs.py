@@ -43,7 +43,11 @@ def test_pado_makes_three_calls_for_each_chosen_trait(lm, server):
     assert "openness" not in profile
     assert profile.extraversion.high_view in judge_prompts(server)[0]
     assert profile.extraversion.explanation == f"The evaluation of {SUNNY}."
-    assert any("uncalibrated" in note and "pado fit" in note for note in profile.notes)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_levels_and_scores_without_norms_are_marked(lm, name):
+    assert any("uncalibrated" in note and "pado fit" in note for note in PROGRAMS[name]("O")(text=SUNNY).notes)
 
 
 def test_the_order_of_explanations_is_random_but_reproducible(lm, server):
@@ -187,7 +191,7 @@ def test_empty_and_short_texts(lm, server):
     assert pado.PADO()(text=" \n").openness.error == "the text is empty"
     assert not server.requests
     assert "very short" in " ".join(pado.Rating()(text=SUNNY).notes)
-    assert not pado.Rating()(text=SUNNY * 30).notes
+    assert "very short" not in " ".join(pado.Rating()(text=SUNNY * 30).notes)
 
 
 def test_a_questionnaire_from_a_file_is_scored_by_its_key(lm, server, tmp_path):
